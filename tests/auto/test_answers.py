@@ -113,7 +113,7 @@ def test_suggestions_come_from_the_resource_the_title_and_the_user(call):
 
 def test_a_title_word_predicts_the_tags_that_it_came_with(call):
     found = suggest_tags(call, title="Sourdough pancakes", options=EXPLAIN)
-    assert names(found) == ["bread", "baking"]
+    assert [hit.key for hit in found.hits if hit.post_count] == ["bread", "baking"]
     assert '"sourdough"' in reasons(found, "bread")
 
 

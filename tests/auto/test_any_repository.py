@@ -38,7 +38,7 @@ def jumble(chance):
 
 @pytest.mark.filterwarnings("error::RuntimeWarning")
 @pytest.mark.parametrize("seed", range(6))
-def test_every_hit_has_posts_a_positive_score_and_a_reason(call, monkeypatch, seed):
+def test_every_hit_has_posts_or_is_in_the_title_and_has_a_score_and_a_reason(call, monkeypatch, seed):
     treat_as_large(monkeypatch)
     chance = random.Random(seed)
     import_data(call, "site", jumble(chance))
@@ -55,4 +55,5 @@ def test_every_hit_has_posts_a_positive_score_and_a_reason(call, monkeypatch, se
             *(find_similar(call, kind, key, target, OPTIONS) for kind, key in subjects.items()),
         ]
         for hit in (hit for ranking in rankings for hit in ranking.hits):
-            assert hit.post_count and hit.reasons and 0 < hit.score < math.inf, hit
+            assert hit.post_count or (hit.kind is Kind.TAG and hit.key in text), hit
+            assert hit.reasons and 0 < hit.score < math.inf, hit

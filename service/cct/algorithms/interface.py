@@ -4,7 +4,7 @@ from abc import abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 from pydantic import BaseModel, ConfigDict
@@ -64,8 +64,12 @@ class Query:
     """Search: the text's words that titles hold. Suggest: those of the title and the address."""
     text: tuple[str, ...] = ()
     """All of those words as strings, in order, whether or not the repository holds them."""
+    title: str = ""
+    """Suggest: the title as it was given."""
     time: int = 0
     """Suggest: when the post is written."""
+    unknown_tags: frozenset[str] = frozenset()
+    """Suggest: the keys of the post's tags that have no row, which are not to be suggested as new."""
     depth: int = 10
     """How many results the caller will read. The order of the first results must not depend on it."""
     admits: Callable[[Rows], Mask] = _admit_all
@@ -83,6 +87,14 @@ def no_reason(row: int) -> Sequence[str]:
     return ()
 
 
+class NewTag(NamedTuple):
+    """A suggestion that no post has yet, and that therefore has no row."""
+
+    key: str
+    score: float
+    reason: str
+
+
 @dataclass(frozen=True, eq=False)
 class Scores:
     """The distinct rows that there is evidence for, in any order. Higher is better."""
@@ -91,6 +103,8 @@ class Scores:
     values: Values
     explain: Callable[[int], Sequence[str]] = no_reason
     """Why a row ranks as it does. It is called for the hits of an `explain` request alone."""
+    new_tags: Sequence[NewTag] = ()
+    """Suggest: ranked among the rows by their scores."""
 
     @classmethod
     def none(cls) -> "Scores":

@@ -1,15 +1,16 @@
 """From scores to an order that is the same wherever and however they were added up."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 import numpy as np
 
-from cct.algorithms.interface import Scores
+from cct.algorithms.interface import NewTag, Scores
 from cct.index.arrays import Mask, Rows, Values
 from cct.index.naming import key_ranks
 from cct.index.snapshot import Snapshot
 from cct_store.records import Kind
 
+MAX_NEW_TAGS = 5
 _KEPT_BITS = 40
 _SPARE = 32
 """Most filters drop few rows, so they are first tried on a few more than are wanted."""
@@ -32,6 +33,14 @@ def best(
     if (np.diff(values[order]) == 0).any():
         order = np.lexsort((key_ranks(snapshot, kind, rows), -values))
     return rows[order[:count]], values[order[:count]]
+
+
+def with_new_tags(rows: Rows, values: Values, new_tags: Iterable[NewTag]) -> list[int | NewTag]:
+    """Ordered rows with the best few new tags in their places. Of equal scores, tags in use come first."""
+    ranked: list[int | NewTag] = rows.tolist()
+    for tag in reversed(sorted(new_tags, key=lambda tag: (-tag.score, tag.key))[:MAX_NEW_TAGS]):
+        ranked.insert(np.count_nonzero(values >= tag.score), tag)
+    return ranked
 
 
 def _leading(values: Values, count: int) -> Rows:

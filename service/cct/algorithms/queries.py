@@ -82,6 +82,7 @@ def suggest_query(
     title: str | None = None,
     address: str | None = None,
     tags: Rows = NO_ROWS,
+    unknown_tags: Sequence[str] = (),
 ) -> Query:
     words = [*text_words(title or ""), *post_words(None, address)]
     query = Query(
@@ -92,7 +93,9 @@ def suggest_query(
         resource=resource,
         words=snapshot.find_all("word", words),
         text=tuple(words),
+        title=title or "",
         time=time,
+        unknown_tags=frozenset(map(tag_key, unknown_tags)),
     )
     return _without(query, tags)
 

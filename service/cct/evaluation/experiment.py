@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cct.algorithms.auto.cases import Case, answerable, cases
-from cct.algorithms.interface import Operation, Query, Ranker
-from cct.algorithms.ordering import best
+from cct.algorithms.auto.cases import Case, answerable, cases, foreseen
+from cct.algorithms.interface import NewTag, Operation, Query, Ranker
+from cct.algorithms.ordering import best, with_new_tags
 from cct.algorithms.queries import narrowed
-from cct.algorithms.ranking.popular import most_posted
+from cct.algorithms.ranking.popular import standing_in
 from cct.algorithms.registry import Choice
 from cct.evaluation.metrics import DEPTH, Estimate, Outcomes
 from cct.evaluation.protocols import MAX_CASES, PROTOCOLS
@@ -39,7 +39,7 @@ class Trial:
     def run(self, ranker: Ranker, after_case: Callable[[], None]) -> Outcomes:
         context, answered = Context(self.known), []
         for case in self.cases:
-            answered.append((_ranking(ranker, case.query, context).tolist(), set(case.answers.tolist())))
+            answered.append((_ranking(ranker, case.query, context), set(case.answers.tolist())))
             after_case()
         return Outcomes.of(answered)
 
@@ -100,10 +100,13 @@ class Experiment:
         return trial.run(candidate.algorithm, after_case)
 
 
-def _ranking(ranker: Ranker, query: Query, context: Context) -> Rows:
+def _ranking(ranker: Ranker, query: Query, context: Context) -> list[int]:
     """What the operation would answer, popular objects standing in where it lets them."""
     snapshot, query = context.snapshot, replace(query, depth=DEPTH)
-    rows = best(snapshot, query.target, ranker.score(query, context), DEPTH, query.admits)[0]
-    if len(rows) or query.operation is Operation.SEARCH:
-        return rows
-    return best(snapshot, query.target, most_posted(snapshot, query.target), DEPTH, query.admits)[0]
+    scores = ranker.score(query, context)
+    rows, values = best(snapshot, query.target, scores, DEPTH, query.admits)
+    if not len(rows) and query.operation is not Operation.SEARCH:
+        scores = standing_in(snapshot, query.target, scores)
+        rows, values = best(snapshot, query.target, scores, DEPTH, query.admits)
+    ranked = with_new_tags(rows, values, scores.new_tags)
+    return [foreseen(snapshot, each.key) if isinstance(each, NewTag) else each for each in ranked]

@@ -5,15 +5,17 @@ from typing import Any
 
 import numpy as np
 
-from cct.algorithms.interface import Operation, Scores
-from cct.algorithms.ordering import best
+from cct.algorithms.interface import NewTag, Operation, Scores
+from cct.algorithms.ordering import best, with_new_tags
 from cct.algorithms.registry import DEFAULT, Choice, Family, choose
 from cct.index.arrays import Mask, Rows, Values, among
+from cct.index.derived import lazy
 from cct.index.naming import keys, keys_start_with, tag_prefix
 from cct.operations.hits import summary
 from cct.operations.messages import Hit, Options, Parameter, Ranking
 from cct.operations.views import View, check_length
 from cct_store.errors import InvalidArgument, LimitExceeded, UnknownAlgorithm
+from cct_store.identity import tag_key
 from cct_store.records import Kind
 
 MAX_LIMIT = 10_000
@@ -67,8 +69,12 @@ class Results:
     ) -> tuple[tuple[Hit, ...], bool]:
         """The page's hits, and whether there is another page. A given `admits` includes our own."""
         rows, values = best(self._named_by, self._kind, scores, self.depth, admits or self.admits)
-        shown = slice(self._options.offset, self.depth - 1)
-        return self.hits(rows[shown], values[shown], scores.explain), len(rows) == self.depth
+        ranked = with_new_tags(rows, values, filter(self._admits_new, scores.new_tags))
+        shown = ranked[self._options.offset : self.depth - 1]
+        known = among(rows, np.array(sorted(row for row in shown if isinstance(row, int)), np.int32))
+        hits = iter(self.hits(rows[known], values[known], scores.explain))
+        page = tuple(next(hits) if isinstance(each, int) else self._new_hit(each) for each in shown)
+        return page, len(ranked) >= self.depth
 
     def hits(
         self, rows: Rows, scores: Values, explain: Callable[[int], Sequence[str]] | None = None
@@ -98,6 +104,21 @@ class Results:
         name, parameters = (choice, ()) if isinstance(choice, str) else (choice.name, parameters_of(choice))
         revisions = self._view.snapshot.revision, self._view.context.model_revision
         return Ranking(name, parameters, *revisions, more, fallback, tuple(dict.fromkeys(unknown)), hits)
+
+    def _admits_new(self, tag: NewTag) -> bool:
+        """No source holds a new tag, so `resultSource` leaves them all out."""
+        return (
+            not self._options.result_sources
+            and tag.key.startswith(tag_prefix(self._options.key_prefix or ""))
+            and tag.key not in self._excluded_tags
+        )
+
+    @lazy
+    def _excluded_tags(self) -> set[str]:
+        return set(map(tag_key, self._options.exclude_keys))
+
+    def _new_hit(self, tag: NewTag) -> Hit:
+        return Hit(Kind.TAG, tag.key, tag.key, tag.score, 0, (), (), (tag.reason,) * self._options.explain)
 
 
 def fixed_method(name: str, options: Options) -> str:

@@ -12,7 +12,7 @@ from cct.algorithms.queries import (
     suggest_query,
     text_terms,
 )
-from cct.algorithms.ranking.popular import most_posted
+from cct.algorithms.ranking.popular import standing_in
 from cct.algorithms.registry import Choice
 from cct.index.words import text_words
 from cct.operations.access import Call, requires
@@ -80,7 +80,7 @@ def recommend(
     request.unknown += unknown
     query = recommend_query(request.view.snapshot, row, profile, request.target)
     if row is None and not len(profile):
-        return request.popular(query, "The user has no posts here and states no known tag.")
+        return request.popular(query, "The user has no posts here and states no known tag.", Scores.none())
     return request.answer(query, "Nothing new is connected to what the user has posted or stated.")
 
 
@@ -104,9 +104,10 @@ def suggest_tags(
         title=_checked(title, "title"),
         address=_checked(resource, "resource").strip(),
         tags=given,
+        unknown_tags=unknown,
     )
     request.unknown += unknown
-    return request.answer(query, "Nothing is known that points to a tag for this post.")
+    return request.answer(query, "Nothing points to a tag in use for this post.")
 
 
 class _Request:
@@ -131,13 +132,14 @@ class _Request:
         asked = replace(narrowed(query, self._results.admits), depth=self._results.depth)
         scores = self._choice.algorithm.score(asked, self.view.context)
         ranking = self._results.ranking(self._choice, scores, self.unknown, admits=asked.admits)
-        if fallback and not ranking.hits and not asked.admits(scores.rows).any():
-            return self.popular(query, fallback)
+        is_known = any(hit.post_count for hit in ranking.hits)
+        if fallback and not is_known and not asked.admits(scores.rows).any():
+            return self.popular(query, fallback, scores)
         return ranking
 
-    def popular(self, query: Query, reason: str) -> Ranking:
+    def popular(self, query: Query, reason: str, found: Scores) -> Ranking:
         admits = narrowed(query, self._results.admits).admits
-        scores = most_posted(self.view.snapshot, self.target)
+        scores = standing_in(self.view.snapshot, self.target, found)
         fallback = f"{reason} These are the most popular." if admits(scores.rows).any() else None
         return self._results.ranking(self._choice, scores, self.unknown, admits=admits, fallback=fallback)
 

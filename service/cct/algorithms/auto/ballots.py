@@ -6,9 +6,15 @@ from cct.algorithms.ranking.vectors import Vector
 from cct.index.arrays import NO_ROWS, Mask, Rows, Values
 from cct.index.posts import Posts
 from cct.index.snapshot import Snapshot
+from cct.index.table import PostTable
 from cct_store.records import Kind
 
 DAY = 86_400
+
+
+def latest_positions(stored: PostTable, count: int) -> Rows:
+    # Adding one turns UNDATED into the least of times.
+    return np.sort(np.argsort(stored.time + 1, kind="stable")[-count:])
 
 
 class Ballots:
@@ -17,8 +23,8 @@ class Ballots:
     def __init__(self, snapshot: Snapshot, kind: Kind, row: int | None, count: int, time: int) -> None:
         stored = snapshot.stored_of(kind, NO_ROWS if row is None else np.array([row]))
         if len(stored) > count:
-            # Adding one turns UNDATED into the least of times.
-            stored = stored.take(np.sort(np.argsort(stored.time + 1, kind="stable")[-count:]))
+            stored = stored.take(latest_positions(stored, count))
+        self.stored = stored
         self.posts = posts = Posts(stored)
         self.ages = np.where(posts.dated, np.abs(time - posts.time.astype(float)) / 1e6, np.inf)
         """In seconds. A post dated after `time` is as far off as one dated before."""

@@ -44,6 +44,12 @@ def cases(task: Operation, whole: Snapshot, rest: Snapshot, asked: Rows, limit: 
     return [_recommendation(whole, rest, asked[start:end]) for start, end in spans]
 
 
+def foreseen(rest: Snapshot, new_tag: str) -> int:
+    """The row that hidden posts gave the tag, or -1: for checking answers, never for finding them."""
+    row = rest.names(Kind.TAG).find(new_tag)
+    return -1 if row is None else row
+
+
 def spaced(rows: Rows, limit: int) -> Rows:
     return rows if len(rows) <= limit else rows[np.arange(limit) * len(rows) // limit]
 

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cct.algorithms.auto.network import Network
-from cct.algorithms.interface import Query, Scores
+from cct.algorithms.interface import NewTag, Query, Scores
 from cct.algorithms.ordering import best
 from cct.algorithms.ranking import reasons
 from cct.algorithms.ranking.reasons import MAX_REASONS, Explain
@@ -45,6 +45,8 @@ class Evidence:
     """The fixed mix, by signal."""
     everything: Callable[[], Scores]
     """Rough scores for all that there is evidence for, which order the results beyond the shortlist."""
+    new_tags: Sequence[str] = ()
+    """Candidates that follow the rows. A signal that stops at the rows is zero for them."""
 
     @lazy
     def names(self) -> tuple[str, ...]:
@@ -53,9 +55,9 @@ class Evidence:
     @lazy
     def signals(self) -> Values:
         """A row per candidate and a column per name."""
-        columns = np.empty((len(self.names), len(self.rows)), np.float32)
+        columns = np.zeros((len(self.names), len(self.rows) + len(self.new_tags)), np.float32)
         for at, values in enumerate(values for clue in self.clues for values in clue.signals.values()):
-            columns[at] = values
+            columns[at, : len(values) if isinstance(values, np.ndarray) else None] = values
         return columns.T
 
     def mixed(self, signals: Values, network: Network | None = None) -> Values:
@@ -66,15 +68,21 @@ class Evidence:
 
     def scores(self, network: Network | None, depth: int) -> Scores:
         """Within a tier the shortlist comes first, so reading further never changes the order."""
-        values = self.mixed(self.signals, network) + sum(clue.bonus for clue in self.clues)
+        mixed = self.mixed(self.signals, network) + sum(clue.bonus for clue in self.clues)
+        values, of_new = np.split(_bounded(mixed, 0.5), [len(self.rows)])
+        new_tags = [
+            NewTag(key, score, "a new tag, taken from the title")
+            for key, score in zip(self.new_tags, of_new.tolist(), strict=True)
+        ]
         if depth < min(SHORTLIST, len(self.rows)):
-            return Scores(self.rows, _bounded(values, 0.5), lambda row: self._reasons(row, network))
+            return Scores(self.rows, values, lambda row: self._reasons(row, network), new_tags)
         rough = self.everything()
         beyond = ~among(rough.rows, self.rows)
         return Scores(
             np.concatenate([self.rows, rough.rows[beyond]]),
-            np.concatenate([_bounded(values, 0.5), _bounded(rough.values[beyond], 0)]),
+            np.concatenate([values, _bounded(rough.values[beyond], 0)]),
             lambda row: self._reasons(row, network) if row in self.rows else rough.explain(row),
+            new_tags,
         )
 
     def _reasons(self, row: int, network: Network | None) -> list[str]:

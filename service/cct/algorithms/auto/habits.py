@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from cct.algorithms.auto.ballots import DAY, Ballots
+from cct.algorithms.auto.ballots import DAY, Ballots, latest_positions
 from cct.algorithms.auto.evidence import Signals
 from cct.algorithms.auto.walks import rarity, unit_tag_rows
 from cct.algorithms.interface import Query
@@ -10,9 +10,11 @@ from cct.algorithms.ranking import reasons
 from cct.algorithms.ranking.vectors import Vector, row_of
 from cct.index.arrays import Rows, Values, among, pair_codes
 from cct.index.snapshot import Snapshot
+from cct.index.words import text_words
 from cct_store.records import Kind
 
 RECALLED_POSTS = 300
+QUOTING_POSTS = 30
 
 
 class Habits:
@@ -88,6 +90,16 @@ class Habits:
             "given_alone": np.sqrt(alone / (np.count_nonzero(posters > 1) + 1)),
             "conformity": (np.count_nonzero(agreeing) + 1) / (np.count_nonzero(could_agree) + 2),
         }
+
+    def quoting(self) -> float:
+        """How often the title holds one of the post's tags, among the latest posts."""
+        titles, names = self._snapshot.names("title"), self._snapshot.names(Kind.TAG)
+        stored, tags = self._ballots.stored, self._ballots.stored.tags
+        latest, quoting = latest_positions(stored, QUOTING_POSTS).tolist(), 0
+        for post in latest:
+            title = f" {' '.join(text_words(titles[stored.title[post]]))} "
+            quoting += any(f" {names[tag]} " in title for tag in tags[post].tolist())
+        return (quoting + 0.1) / (len(latest) + 2)
 
     def summary(self) -> Signals:
         uses = float(self.counts.values.sum())

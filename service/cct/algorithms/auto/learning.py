@@ -7,7 +7,7 @@ from itertools import islice
 import numpy as np
 
 from cct.algorithms.auto import hiding, recommend, search, suggest
-from cct.algorithms.auto.cases import Case, answerable, cases
+from cct.algorithms.auto.cases import Case, answerable, cases, foreseen
 from cct.algorithms.auto.evidence import Evidence
 from cct.algorithms.auto.network import Lesson, Network, train
 from cct.algorithms.interface import Operation, Query
@@ -69,7 +69,8 @@ class MixRecipe(Recipe[Mix]):
         lessons = []
         for case in found:
             evidence = mix.gather(self.task, case.query, Context(rest))
-            if (right := among(evidence.rows, case.answers)).any():
+            new = np.array([foreseen(rest, tag) for tag in evidence.new_tags], np.int32)
+            if (right := among(np.concatenate([evidence.rows, new]), case.answers)).any():
                 lessons.append(
                     Lesson(evidence.names, evidence.signals, evidence.mixed(evidence.signals), right)
                 )

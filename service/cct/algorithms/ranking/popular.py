@@ -1,5 +1,7 @@
 """The baseline: what is posted most."""
 
+from dataclasses import replace
+
 import numpy as np
 from pydantic import Field
 
@@ -37,6 +39,13 @@ class Popular(Ranker):
 def most_posted(snapshot: Snapshot, kind: Kind) -> Scores:
     posts = snapshot.post_counts(kind).astype(np.float64)
     return Scores.positive(posts, lambda row: [reasons.popularity(snapshot, kind, row)])
+
+
+def standing_in(snapshot: Snapshot, kind: Kind, found: Scores) -> Scores:
+    """For scores without a row to show. Any new tags among them stay ahead."""
+    popular = most_posted(snapshot, kind)
+    lead = float(popular.values.max(initial=0))
+    return replace(popular, new_tags=[tag._replace(score=lead + tag.score) for tag in found.new_tags])
 
 
 def with_resource_tags(snapshot: Snapshot, own: Scores, resource: int | None, user_share: float) -> Scores:
