@@ -215,3 +215,9 @@ def test_every_example_of_a_question_has_hits(admin, name):
     examples = main_of(admin.get(f"/{name}")).find_class("empty")[0].xpath(".//a/@href")
     assert examples
     assert all(main_of(admin.get(address)).find_class("hits") for address in examples)
+
+
+def test_a_suggested_tag_that_is_new_links_to_no_page(admin):
+    [hit] = main_of(admin.get("/suggest?title=Kayak&algorithm=auto")).xpath(".//li[@data-key='kayak']")
+    assert "Not yet in use" in words(hit)
+    assert not hit.xpath(".//a")

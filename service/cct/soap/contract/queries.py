@@ -56,7 +56,8 @@ QUERIES = {
     ),
     "SuggestTags": operation(
         search.suggest_tags,
-        "Proposes tags for a post that someone is writing. Give whatever is known so far.",
+        "Proposes tags for a post that someone is writing. Give whatever is known so far. Phrases of the "
+        "title may be proposed as new tags, whose postCount is 0; resultSource leaves them out.",
         Ranking,
         user=optional(Unicode, "Who is writing it, as name@source."),
         resource=optional(Unicode, "What it is about. The repository need not know this yet."),
