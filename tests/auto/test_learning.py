@@ -16,7 +16,10 @@ from cct.algorithms.queries import recommend_query, search_query, suggest_query
 from cct.index.building import canonical
 from cct.index.context import Context
 from cct.index.naming import keys
+from cct.operations.fitting import fit
 from cct.operations.imports import import_data
+from cct.operations.messages import Options
+from cct.operations.search import recommend
 from cct_store.records import Kind, to_micros
 from tests.support.repositories import put, snapshot_of
 
@@ -150,3 +153,19 @@ def test_no_hidden_post_is_kept_and_suggestions_never_see_a_users_future(call):
     for hidden, kept in hiding.for_suggest(snapshot, 50):
         for post in np.flatnonzero(hidden):
             assert (times[kept & (users == users[post])] <= times[post]).all()
+
+
+def test_recommendations_learn_that_pages_have_their_day(call):
+    """Everyone posts one classic and two pages of their own week, so only time tells the weeks apart."""
+    chance = random.Random(0)
+    posts = [
+        (f"u{week}-{user}", url(page), "news", None, START + timedelta(weeks=week))
+        for week in range(12)
+        for user in range(40)
+        for page in ["classic", *(f"{week}-{number}" for number in chance.sample(range(40), 2))]
+    ]
+    put(call, "site", [*posts, ("me", url("classic"), "news", None, START + timedelta(weeks=7))])
+    fit(call)
+    hits = recommend(call, "me@site", options=Options(limit=5, explain=True)).hits
+    assert [hit.key.startswith(url("7-")) for hit in hits] == [True] * 5
+    assert "posted at about the same time as your posts" in hits[0].reasons

@@ -12,6 +12,8 @@ from cct_store.records import Kind
 
 ROUNDS = 6
 SHARE = 1 / 7
+STEPS_BACK = 10
+"""The rounds of suggestions, each of which goes further back."""
 MOST_HIDDEN = 50
 """Of one user's posts, when recommendations are learned."""
 
@@ -53,8 +55,8 @@ def for_suggest(snapshot: Snapshot, each_round: float) -> Iterator[Split]:
     if snapshot.count(Kind.USER) < each_round:
         turns = places // np.maximum(own_posts * each_round // len(posts), 1)
     # A user's first post stays, except for a few, which teach what to suggest to a newcomer.
-    turns = np.where((places == own_posts - 1) & (chances > 0.25), ROUNDS, turns)
-    for turn in range(ROUNDS):
+    turns = np.where((places == own_posts - 1) & (chances > 0.25), STEPS_BACK, turns)
+    for turn in range(STEPS_BACK):
         yield Split(turns == turn, turns > turn)
 
 

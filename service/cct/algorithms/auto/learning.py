@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import islice
+from typing import NamedTuple
 
 import numpy as np
 
@@ -17,11 +18,21 @@ from cct.index.context import Context, Recipe
 from cct.index.snapshot import Snapshot
 from cct_store.records import Kind
 
-MAX_CASES = {Operation.SEARCH: 3500, Operation.RECOMMEND: 3300, Operation.SUGGEST: 4500}
-POSTS_PER_CASE = {Operation.SEARCH: 12, Operation.RECOMMEND: 16, Operation.SUGGEST: 3}
+
+class Effort(NamedTuple):
+    posts_per_case: int
+    most_cases: int
+    most_when_large: int
+
+
+EFFORTS = {
+    Operation.SEARCH: Effort(12, 3500, 1200),
+    Operation.RECOMMEND: Effort(7, 7000, 1200),
+    Operation.SUGGEST: Effort(3, 9000, 1500),
+}
 MIN_LESSONS = 80
 LARGE = 100_000
-"""Beyond this many posts a case costs more, so a third as many are taken, in a single round."""
+"""Beyond this many posts a case costs more, so fewer are taken, in a single round."""
 PILOT_CASES = 300
 WIDE_GAIN = 1.2
 """The wider search takes longer, so it must bring this many times more answers within reach."""
@@ -79,17 +90,17 @@ class MixRecipe(Recipe[Mix]):
 
 def _rounds(task: Operation, snapshot: Snapshot) -> Iterator[tuple[Snapshot, list[Case]]]:
     """Each round hides other posts, until there are cases enough."""
-    is_large = snapshot.post_total > LARGE
-    wanted = min(snapshot.post_total // POSTS_PER_CASE[task], MAX_CASES[task] // (3 if is_large else 1))
+    effort, is_large = EFFORTS[task], snapshot.post_total > LARGE
+    most = effort.most_when_large if is_large else effort.most_cases
+    wanted = min(snapshot.post_total // effort.posts_per_case, most)
     if wanted < MIN_LESSONS:
         return
-    rounds = 1 if is_large else hiding.ROUNDS
     splits = {
         Operation.SEARCH: hiding.for_search(snapshot),
         Operation.RECOMMEND: hiding.for_recommend(snapshot),
-        Operation.SUGGEST: hiding.for_suggest(snapshot, wanted / rounds),
+        Operation.SUGGEST: hiding.for_suggest(snapshot, wanted / (1 if is_large else hiding.STEPS_BACK)),
     }
-    for hidden, kept in islice(splits[task], rounds):
+    for hidden, kept in islice(splits[task], 1 if is_large else None):
         rest = snapshot.subset(kept)
         found = cases(task, snapshot, rest, answerable(task, snapshot, rest, np.flatnonzero(hidden)), wanted)
         if task is Operation.SUGGEST:

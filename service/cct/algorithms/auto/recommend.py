@@ -12,6 +12,7 @@ from cct.algorithms.auto.evidence import (
     popularity,
 )
 from cct.algorithms.auto.taste import Taste
+from cct.algorithms.auto.timing import timing
 from cct.algorithms.auto.walks import scaled, unit_tag_rows
 from cct.algorithms.interface import Query, Scores, no_reason
 from cct.algorithms.ranking.lm import log_likelihoods
@@ -84,6 +85,7 @@ def gather(query: Query, context: Context) -> Evidence:
         Clue(taste.why_tags, {**strengths("content", "niche"), **_tags(taste, rows)}),
         Clue(taste.why_tag_peers, strengths("tag_peers", "content_peers")),
         popularity(snapshot, rows),
+        timing(context, query.user, rows),
         Clue(no_reason, circumstances),
     ]
     return Evidence(rows, clues, WEIGHTS, everything)
