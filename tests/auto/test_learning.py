@@ -16,6 +16,7 @@ from cct.algorithms.queries import recommend_query, search_query, suggest_query
 from cct.index.building import canonical
 from cct.index.context import Context
 from cct.index.naming import keys
+from cct.operations import fitting
 from cct.operations.fitting import fit
 from cct.operations.imports import import_data
 from cct.operations.messages import Options
@@ -120,6 +121,16 @@ def test_search_keeps_to_tags_where_they_are_enough(call):
     mix = fitted(Operation.SEARCH, snapshot_of(call))
     assert mix.network is not None
     assert not mix.searches_widely
+
+
+def test_a_large_fit_is_left_to_other_processes_and_learns_the_same(call, monkeypatch):
+    put(call, "site", circles(lambda circle, friend, page: f"subject{page}"))
+    here = fitted(Operation.SEARCH, snapshot_of(call)).network
+    monkeypatch.setattr(fitting, "SHARED_FIT", 0)
+    monkeypatch.setattr(MixRecipe, "fit", lambda *_: pytest.fail("It was fitted in this process."))
+    assert all(report.seconds > 0 for report in fit(call))
+    there = call.service.index.models.slot(MixRecipe(Operation.SEARCH), None).fit.model.network
+    assert there.inner == pytest.approx(here.inner, abs=1e-4)
 
 
 @pytest.mark.parametrize("dated", [True, False])

@@ -1,7 +1,7 @@
 """A service's index, and the work on it that runs in job processes."""
 
-from collections.abc import Callable
-from concurrent.futures import BrokenExecutor, Future
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import BrokenExecutor, Future, as_completed
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
@@ -21,6 +21,9 @@ from cct.operations.service import Service, worker_service
 from cct.settings import Settings
 from cct_store.errors import CctError
 from cct_store.records import Role
+
+SHARED_FIT = 20_000
+"""Beyond this many posts, fitting the models side by side is worth starting processes for."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,6 +60,11 @@ class Index:
     def sweep(self) -> None:
         sweep(self._folder, {self.models.slot(recipe, None).file.path for recipe in _recipes(DEFAULT)})
 
+    def side_by_side(self, recipes: Sequence[Recipe[Any]], revision: int) -> Iterator[Recipe[Any]]:
+        """Has other processes fit and save the recipes, and gives each when its process is done or dead."""
+        futures = {self._submit(_fit_in_worker, recipe, None, revision): recipe for recipe in recipes}
+        return map(futures.__getitem__, as_completed(futures))
+
     def _submit(self, function: Callable[..., None], *arguments: object) -> Future[None]:
         return self._service.executor.submit(function, self._service.settings, *arguments)
 
@@ -75,14 +83,16 @@ def fit(call: Call) -> list[FitReport]:
     """Fits the ranking algorithms' models at their defaults. No server uses older weights afterwards."""
     index = call.service.index
     snapshot = index.follower.rebuild()
-    models, recipes, reports = CurrentModels(index.models, snapshot, None), _recipes(), []
-    for recipe in recipes:
-        reports.append(FitReport(str(recipe), models.fit(recipe).seconds))
+    models, recipes, seconds = CurrentModels(index.models, snapshot, None), _recipes(), {}
+    is_shared = snapshot.post_total > SHARED_FIT and not call.service.settings.dask_scheduler
+    for recipe in index.side_by_side(recipes, snapshot.revision) if is_shared else recipes:
+        # What another process has saved is only read.
+        seconds[recipe] = models.fit(recipe, at_least=snapshot.revision).seconds
         index.models.trim()
-        call.service.on_progress("Fitting", len(reports) / len(recipes))
+        call.service.on_progress("Fitting", len(seconds) / len(recipes))
     call.service.store.announce_fit(snapshot.revision)
     index.sweep()
-    return reports
+    return [FitReport(str(recipe), seconds[recipe]) for recipe in recipes]
 
 
 @cache

@@ -82,9 +82,9 @@ class MixRecipe(Recipe[Mix]):
             evidence = mix.gather(self.task, case.query, Context(rest))
             new = np.array([foreseen(rest, tag) for tag in evidence.new_tags], np.int32)
             if (right := among(np.concatenate([evidence.rows, new]), case.answers)).any():
-                lessons.append(
-                    Lesson(evidence.names, evidence.signals, evidence.mixed(evidence.signals), right)
-                )
+                # Lessons are most of a fit's memory, and three digits are enough to learn from.
+                signals = evidence.signals.astype(np.float16)
+                lessons.append(Lesson(evidence.names, signals, evidence.mixed(evidence.signals), right))
         return lessons
 
 

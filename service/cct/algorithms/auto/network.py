@@ -92,7 +92,7 @@ def train(lessons: Sequence[Lesson]) -> Network:
     low = np.min([batch.inputs.min(0) for batch in batches], axis=0)
     high = np.max([batch.inputs.max(0) for batch in batches], axis=0)
     for batch in batches:
-        batch.inputs = ((batch.inputs - mean) / scale).astype(np.float32)
+        batch.inputs[:] = (batch.inputs - mean) / scale
 
     # The mean of several networks is one network with all of their hidden units.
     members = [_member(batches, PRIOR_STRENGTH / len(lessons), seed) for seed in range(MEMBERS)]
