@@ -9,6 +9,7 @@ from cct.algorithms.interface import Query
 from cct.algorithms.ranking import reasons
 from cct.algorithms.ranking.vectors import Vector, row_of
 from cct.index.arrays import Rows, Values, among, pair_codes
+from cct.index.posts import Posts
 from cct.index.snapshot import Snapshot
 from cct.index.words import text_words
 from cct_store.records import Kind
@@ -90,6 +91,14 @@ class Habits:
             "given_alone": np.sqrt(alone / (np.count_nonzero(posters > 1) + 1)),
             "conformity": (np.count_nonzero(agreeing) + 1) / (np.count_nonzero(could_agree) + 2),
         }
+
+    def latest(self, count: int) -> Posts:
+        stored = self._ballots.stored
+        return (
+            self._ballots.posts
+            if len(stored) <= count
+            else Posts(stored.take(latest_positions(stored, count)))
+        )
 
     def quoting(self) -> float:
         """How often the title holds one of the post's tags, among the latest posts."""

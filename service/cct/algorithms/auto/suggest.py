@@ -4,10 +4,12 @@ from dataclasses import replace
 
 import numpy as np
 
+from cct.algorithms.auto.associations import associations
 from cct.algorithms.auto.crowd import Crowd, company
 from cct.algorithms.auto.evidence import SHORTLIST, Clue, Evidence, leading
 from cct.algorithms.auto.habits import Habits
 from cct.algorithms.auto.naming import Naming
+from cct.algorithms.auto.precedents import PRECEDENTS, precedents
 from cct.algorithms.auto.standing import standing
 from cct.algorithms.auto.wording import Wording, telling
 from cct.algorithms.interface import Query, Scores, no_reason
@@ -80,13 +82,18 @@ def gather(query: Query, context: Context) -> Evidence:
         return [reason for clue in clues for reason in clue.explain(tag)]
 
     in_company = {"company": crowd.company.at(rows), "given_company": given_company.at(rows)}
+    likely = rough.largest(10)
+    associated = associations(context.base).signals(
+        rows, crowd.shares, habits.counts, likely.times(likely.values)
+    )
+    regressed = precedents(snapshot, habits.latest(PRECEDENTS), query.resource, rows)
     clues = [
         Clue(crowd.why, crowd.signals(rows, habits.counts)),
         Clue(habits.why_used, habits.frequency(rows)),
-        Clue(habits.why_alike, habits.likeness(rows, rough.largest(10))),
+        Clue(habits.why_alike, {**habits.likeness(rows, likely), **regressed}),
         Clue(naming.why, {**naming.resemblance(rows), **naming.quoting(rows, habits.quoting())}),
         Clue(wording.why_predicted, wording.predicting(rows)),
-        Clue(why_company, {name: np.sqrt(shares) for name, shares in in_company.items()}),
+        Clue(why_company, {name: np.sqrt(shares) for name, shares in in_company.items()} | {**associated}),
         Clue(
             no_reason,
             {**standing(context, rows), **habits.adoption(rows), "given": float(len(query.tags) > 0)},
