@@ -133,6 +133,19 @@ def test_one_bad_file_fails_the_command_but_not_the_other_files(cct, tea):
     assert err.startswith("cct: notes.txt: ")
 
 
+def test_a_refused_address_does_not_hide_or_stop_the_other_inputs(cct, tea):
+    Path("more.csv").write_text("user,resource,tags\nada,https://example.org/more,tea\n")
+    status, out, err = cct.attempt("import tea.csv file:///tea.csv more.csv --source other --json")
+    assert status == 1
+    assert [job["report"]["added"] for job in json.loads(out)["jobs"]] == [4, 1]
+    assert "http" in err
+
+
+def test_a_mistake_that_refuses_every_input_is_told_once(cct, tea):
+    status, out, err = cct.attempt("import tea.csv tea.csv --source other --format papyrus")
+    assert (status, out, err.count("papyrus")) == (1, "", 1)
+
+
 def test_a_rejected_record_is_shown_with_its_place(cct):
     Path("a.csv").write_text("user,resource,tags\nada,https://example.org/a,tea\nada,,tea\n")
     assert re.search(r"1 added, 1 rejected\.\n  line 3: ", cct("import a.csv --source portal"))

@@ -5,9 +5,9 @@ command-line options. What the function returns is printed, as tables or as JSON
 """
 
 import inspect
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
-from typing import TYPE_CHECKING, Any, get_type_hints
+from typing import TYPE_CHECKING, Any, TypeVar, get_type_hints
 
 from cct.cli import arguments
 from cct.cli.answers import Outcomes
@@ -16,10 +16,12 @@ from cct.cli.terminal import write_json, write_lines
 from cct.cli.views import VIEWS
 from cct.operations.access import OPERATOR, Call
 from cct.operations.messages import Job, Options, Scope
-from cct_store.errors import InvalidArgument
+from cct_store.errors import CctError, InvalidArgument
 
 if TYPE_CHECKING:
     from cct.settings import Settings
+
+Subject = TypeVar("Subject")
 
 _BUILDERS: dict[type, Callable[..., object]] = {Scope: arguments.scope, Options: arguments.options}
 _KEYWORD = inspect.Parameter.KEYWORD_ONLY
@@ -62,11 +64,25 @@ def finished(job: Job) -> Job:
     return job
 
 
-def all_finished(jobs: list[tuple[str, Job]]) -> Outcomes:
-    """The same for several jobs, each with the name of what it worked on."""
-    outcomes = Outcomes(tuple(name for name, _ in jobs), tuple(job for _, job in jobs))
-    if reasons := [f"{name}: {_reason(job)}" for name, job in jobs if job.state != "done"]:
-        raise Failed(outcomes, " ".join(reasons))
+def all_finished(run: Callable[[Subject], Job], subjects: Sequence[tuple[str, Subject]]) -> Outcomes:
+    """The same for a job on each named subject. One that fails or is refused does not stop the others."""
+    names, jobs, reasons, refusals = [], [], [], []
+    for name, subject in subjects:
+        try:
+            job = run(subject)
+        except CctError as refusal:
+            refusals.append(refusal)
+            reasons.append(f"{name}: {refusal}")
+            continue
+        names.append(name)
+        jobs.append(job)
+        if job.state != "done":
+            reasons.append(f"{name}: {_reason(job)}")
+    if not jobs and len(set(map(str, refusals))) == 1:
+        raise refusals[0]
+    outcomes = Outcomes(tuple(names), tuple(jobs))
+    if reasons:
+        raise Failed(outcomes, " ".join(reasons)) if jobs else InvalidArgument(" ".join(reasons))
     return outcomes
 
 

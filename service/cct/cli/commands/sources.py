@@ -91,7 +91,7 @@ def sync(
     from cct.operations.sources import sync_source
 
     names = names or [source.name for source in call.service.store.source_records() if source.connector]
-    return all_finished([(name, sync_source(call, name)) for name in names])
+    return all_finished(lambda name: sync_source(call, name), [(name, name) for name in names])
 
 
 def delete(name: Name, yes: Yes = False) -> Report:

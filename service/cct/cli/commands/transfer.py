@@ -57,9 +57,9 @@ def import_(
 
     found = list(inputs_of(inputs, *reading))
     if replace and len(found) > 1:
-        with as_one(found, *reading) as (name, place):
-            return all_finished([(name, take(place))])
-    return all_finished([(name, take(place)) for name, place in found])
+        with as_one(found, *reading) as joined:
+            return all_finished(take, [joined])
+    return all_finished(take, found)
 
 
 def export(
