@@ -53,6 +53,7 @@ def hikes(call):
         ("Knuth's 10 #puzzles", {"knuth", "knuth 10", "knuth 10 puzzles", "puzzles"}),
         ("F#... on .NET.", {"f#", ".net"}),
         ("Чай | 緑茶", {"чай", "緑茶"}),
+        ("抹茶、おいしい緑茶の淹れ方について", {"抹茶"}),
         ("2024: the ... & ???", set()),
         ("x" * 500, set()),
     ],

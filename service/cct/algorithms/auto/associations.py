@@ -45,7 +45,9 @@ class Associations:
         return {
             "common": among(rows, self.tags),
             "after_others": np.sqrt(through(self.after_others, np.sqrt(given.at(self.tags))).clip(min=0)),
-            "beside_likely": np.sqrt(through(self.in_post, likely.shares().at(self.tags))),
+            "beside_likely": np.sqrt(
+                through(self.in_post, likely.times(likely.values).shares().at(self.tags))
+            ),
             "in_vocabulary": np.tanh(3 * through(self.in_vocabulary, np.sign(used.at(self.tags)))),
         }
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 from unicodedata import normalize
 
-from cct.index.words import MAX_WORDS
+from cct.index.words import MAX_WORDS, text_words
 from cct_store.identity import tag_key
 
 LONGEST_PHRASE = 3
@@ -40,7 +40,7 @@ class Phrase(NamedTuple):
     earliness: float
     coverage: float
     ragged: bool
-    """It begins or ends as few tags do: with a number or a function word."""
+    """It is unlike a tag: too long, or led by a number, or with a function word at either end."""
     singular: bool = False
     """The title has it with a final s."""
 
@@ -57,6 +57,8 @@ def phrases_of(title: str) -> dict[str, Phrase]:
             key, length = " ".join(clause[start:end]), end - start
             if key in found or not 1 < len(key) <= MAX_LETTERS:
                 continue
+            # In a script without spaces, what looks like one word may be a sentence.
+            is_long = not key.isascii() and len(text_words(key)) > LONGEST_CLAUSE
             begins_badly = is_bound[start] or not any(map(str.isalpha, clause[start]))
             found[key] = Phrase(
                 one_word=length == 1,
@@ -69,7 +71,7 @@ def phrases_of(title: str) -> dict[str, Phrase]:
                 last_clause=0 < turn == len(clauses) - 1,
                 earliness=earliness(before + start),
                 coverage=length / total,
-                ragged=is_bound[end - 1] or (begins_badly and not 1 < length == total),
+                ragged=is_long or is_bound[end - 1] or (begins_badly and not 1 < length == total),
             )
         before += len(clause)
     return found

@@ -81,11 +81,12 @@ def gather(query: Query, context: Context) -> Evidence:
     def why_at_all(tag: int) -> list[str]:
         return [reason for clue in clues for reason in clue.explain(tag)]
 
-    in_company = {"company": crowd.company.at(rows), "given_company": given_company.at(rows)}
     likely = rough.largest(10)
-    associated = associations(context.base).signals(
-        rows, crowd.shares, habits.counts, likely.times(likely.values)
-    )
+    in_company = {
+        "company": np.sqrt(crowd.company.at(rows)),
+        "given_company": np.sqrt(given_company.at(rows)),
+        **associations(context.base).signals(rows, crowd.shares, habits.counts, likely),
+    }
     regressed = precedents(snapshot, habits.latest(PRECEDENTS), query.resource, rows)
     clues = [
         Clue(crowd.why, crowd.signals(rows, habits.counts)),
@@ -93,7 +94,7 @@ def gather(query: Query, context: Context) -> Evidence:
         Clue(habits.why_alike, {**habits.likeness(rows, likely), **regressed}),
         Clue(naming.why, {**naming.resemblance(rows), **naming.quoting(rows, habits.quoting())}),
         Clue(wording.why_predicted, wording.predicting(rows)),
-        Clue(why_company, {name: np.sqrt(shares) for name, shares in in_company.items()} | {**associated}),
+        Clue(why_company, in_company),
         Clue(
             no_reason,
             {**standing(context, rows), **habits.adoption(rows), "given": float(len(query.tags) > 0)},
