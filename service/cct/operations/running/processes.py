@@ -20,6 +20,8 @@ from cct_store.errors import Internal
 Result = TypeVar("Result")
 
 IDLE_SECONDS = 300
+_ONE_THREAD = {"OPENBLAS_NUM_THREADS": "1"}
+"""Processes that each spread small matrix products over all cores only hold each other up."""
 
 
 class ProcessDied(Internal, BrokenExecutor):
@@ -32,7 +34,7 @@ class _Process:
             [sys.executable, "-P", "-m", "cct.operations.running.worker", str(niceness)],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            env={**os.environ, "PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
+            env={**_ONE_THREAD, **os.environ, "PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
         )
         self.retirement: threading.Timer | None = None
 
