@@ -6,6 +6,7 @@ import numpy as np
 
 from cct.algorithms.auto.cases import spaced
 from cct.algorithms.auto.evidence import Signals
+from cct.algorithms.auto.walks import marked
 from cct.algorithms.ranking.vectors import Vector
 from cct.index.arrays import Rows, Values, among
 from cct.index.derived import derived
@@ -75,16 +76,13 @@ def _sampled_posts(base: Snapshot, tags: Rows) -> tuple[Values, Values]:
 
     Busy users' posts are sampled less, and a row is scaled by the root of the weight that it stands for.
     """
+    if not len(tags):
+        return np.zeros((0, 0), np.float32), np.zeros((0, 0), np.float32)
     posts = base.posts
     reached = np.cumsum((base.post_counts(Kind.USER)[posts.user] + 2.0) ** -0.5)
-    marks, step = np.linspace(0, reached.max(initial=0), SAMPLED_POSTS, endpoint=False, retstep=True)
-    sample, times = np.unique(
-        reached.searchsorted(marks[: SAMPLED_POSTS * bool(len(tags))]), return_counts=True
-    )
-    lists = posts.tags.take(sample)
-    is_common = among(lists.values, tags)
-    own = np.zeros((len(sample), len(tags)), np.float32)
-    own[lists.owners[is_common], tags.searchsorted(lists.values[is_common])] = 1
+    marks, step = np.linspace(0, reached[-1], SAMPLED_POSTS, endpoint=False, retstep=True)
+    sample, times = np.unique(reached.searchsorted(marks), return_counts=True)
+    own = marked(posts.tags.take(sample), tags)
     resources, places = np.unique(posts.resource[sample], return_inverse=True)
     others = base.counts(Kind.RESOURCE, Kind.TAG).take(resources)[:, tags].toarray()[places] - own
     weights = (step * times).astype(np.float32)[:, None]

@@ -4,7 +4,7 @@ import numpy as np
 
 from cct.algorithms.auto.ballots import DAY, Ballots
 from cct.algorithms.auto.evidence import Signals
-from cct.algorithms.auto.walks import damped, reach, unit_tag_rows, unit_tags, without
+from cct.algorithms.auto.walks import damped, post_count, reach, unit_tag_rows, unit_tags, without
 from cct.algorithms.interface import Query
 from cct.algorithms.ranking import reasons
 from cct.algorithms.ranking.vectors import Vector, row_of
@@ -21,9 +21,7 @@ class Crowd:
     def __init__(self, snapshot: Snapshot, query: Query) -> None:
         self._snapshot, self._query = snapshot, query
         self._counts = row_of(snapshot.counts(Kind.RESOURCE, Kind.TAG), query.resource)
-        self._posts = (
-            0 if query.resource is None else int(snapshot.post_counts(Kind.RESOURCE)[query.resource])
-        )
+        self._posts = post_count(snapshot, Kind.RESOURCE, query.resource)
         self.shares = self._counts.times(1 / (self._posts + 1))
         self.vector = unit_tags(snapshot, self._counts)
         self.company = company(snapshot, self.vector.largest(8), query.resource)

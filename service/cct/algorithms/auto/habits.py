@@ -4,7 +4,7 @@ import numpy as np
 
 from cct.algorithms.auto.ballots import DAY, Ballots, latest_positions
 from cct.algorithms.auto.evidence import Signals
-from cct.algorithms.auto.walks import rarity, unit_tag_rows
+from cct.algorithms.auto.walks import post_count, rarity, unit_tag_rows
 from cct.algorithms.interface import Query
 from cct.algorithms.ranking import reasons
 from cct.algorithms.ranking.vectors import Vector, row_of
@@ -25,7 +25,7 @@ class Habits:
         """`resource_tags` are those that the resource has already, as a unit vector."""
         self._snapshot = snapshot
         self.counts = row_of(snapshot.counts(Kind.USER, Kind.TAG), query.user)
-        self._total = 0 if query.user is None else int(snapshot.post_counts(Kind.USER)[query.user])
+        self._total = post_count(snapshot, Kind.USER, query.user)
         self._ballots = ballots = Ballots(snapshot, Kind.USER, query.user, RECALLED_POSTS, query.time)
         self._resource_tag = snapshot.counts(Kind.RESOURCE, Kind.TAG).take(ballots.posts.resource)
         vectors = unit_tag_rows(snapshot, self._resource_tag.copy())

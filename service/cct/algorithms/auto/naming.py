@@ -1,6 +1,6 @@
 """The tags that a post's title and address spell: those in use, and those that would be new."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from math import log, log1p
 from typing import NamedTuple
@@ -9,6 +9,7 @@ import numpy as np
 
 from cct.algorithms.auto.evidence import Signals
 from cct.algorithms.auto.phrases import LONGEST_PHRASE, Phrase, earliness, phrases_of
+from cct.algorithms.auto.walks import post_count
 from cct.algorithms.interface import Query
 from cct.algorithms.ranking.vectors import Vector
 from cct.index.arrays import NO_ROWS, Rows, distinct
@@ -40,7 +41,7 @@ class Naming:
     def __init__(self, snapshot: Snapshot, query: Query) -> None:
         self._snapshot, self._given = snapshot, query.unknown_tags
         self._tags: Memo[str, int | None] = Memo(partial(snapshot.find, Kind.TAG))
-        self._mentions: Memo[str, int] = Memo(self._count_mentions)
+        self._mentions: Memo[str, int] = Memo(partial(_mentions, snapshot))
         self._title = [word for word in query.text if not word.startswith((ADDRESS_MARK, SITE_MARK))]
         self._address = [word[1:] for word in query.text if word.startswith(ADDRESS_MARK)]
         self._site = "".join(
@@ -81,18 +82,19 @@ class Naming:
             "more_tag_than_word": named * uses / (uses + np.array(mentions) + 1),
         }
 
-    def quoting(self, rows: Rows, habit: float) -> Signals:
+    def quoting(self, rows: Rows, habit: Callable[[], float]) -> Signals:
         """For the rows and then the new tags: how each stands in the title, if that has it to the letter.
 
-        `habit` is how often the user takes a tag from the title.
+        `habit` tells how often the user takes a tag from the title.
         """
         places = {row: at for at, row in enumerate(rows.tolist())}
         quoted = {places[row]: key for key in self._phrases if (row := self._tags[key]) in places}
         quoted |= dict(enumerate(self.new_tags, len(rows)))
         names = ("quoted", "quoting_habit", *Phrase._fields, *Usage._fields)
         columns = np.zeros((len(names), len(rows) + len(self.new_tags)))
+        inclination = log(habit()) if quoted else 0
         for at, key in quoted.items():
-            columns[:, at] = 1, log(habit), *self._phrases[key], *self._usage(key)
+            columns[:, at] = 1, inclination, *self._phrases[key], *self._usage(key)
         return dict(zip(names, columns, strict=True)) | {"new": np.arange(columns.shape[1]) >= len(rows)}
 
     def why(self, tag: int) -> list[str]:
@@ -121,7 +123,8 @@ class Naming:
     def _usage(self, key: str) -> Usage:
         words, joined, path = key.split(" "), key.replace(" ", ""), "".join(self._address)
         mentions = [self._mentions[word] for word in words]
-        odds = [(self._uses(word) + 0.3) / (self._mentions[word] + 1) for word in words]
+        uses = [post_count(self._snapshot, Kind.TAG, self._tags[word]) for word in words]
+        odds = [(used + 0.3) / (mentioned + 1) for used, mentioned in zip(uses, mentions, strict=True)]
         return Usage(
             in_host=len(joined) > 2 and joined in self._site,
             in_path=len(joined) > 2 and joined in path,
@@ -131,15 +134,6 @@ class Naming:
             least_taggable=log(min(odds)),
             most_taggable=log(max(odds)),
         )
-
-    def _uses(self, key: str) -> int:
-        row = self._tags[key]
-        return 0 if row is None else int(self._snapshot.post_counts(Kind.TAG)[row])
-
-    def _count_mentions(self, word: str) -> int:
-        """The posts that have it in their titles."""
-        row = self._snapshot.find("word", word)
-        return 0 if row is None else int(self._snapshot.post_counts("word")[row])
 
     def _named(self, spellings: Iterable[tuple[int, str]]) -> Vector:
         """The tags among these, weighted by how early they come."""
@@ -163,6 +157,11 @@ class Naming:
             )
         )
         return Vector.ones(rows[uses[rows] > 0])
+
+
+def _mentions(snapshot: Snapshot, word: str) -> int:
+    """The posts that have it in their titles."""
+    return post_count(snapshot, "word", snapshot.find("word", word))
 
 
 def _spellings(words: Sequence[str]) -> Iterator[tuple[int, str]]:

@@ -6,8 +6,8 @@ Votes count every similar post again. A regression also learns from the posts th
 import numpy as np
 
 from cct.algorithms.auto.evidence import Signals
-from cct.algorithms.auto.walks import unit_tag_rows
-from cct.index.arrays import NO_ROWS, Rows, among
+from cct.algorithms.auto.walks import marked, unit_tag_rows
+from cct.index.arrays import NO_ROWS, Rows
 from cct.index.posts import Posts
 from cct.index.snapshot import Snapshot
 from cct_store.records import Kind
@@ -20,11 +20,7 @@ RIDGE = 0.5
 
 def precedents(snapshot: Snapshot, posts: Posts, resource: int | None, rows: Rows) -> Signals:
     """`posts` are the user's, and `resource` is the one being posted."""
-    lists, count = posts.tags, len(posts)
-    is_candidate = among(lists.values, rows)
-    post_tag = np.zeros((count, len(rows)))
-    post_tag[lists.owners[is_candidate], rows.searchsorted(lists.values[is_candidate])] = 1
-
+    count, post_tag = len(posts), marked(posts.tags, rows).astype(np.float64)
     resources = np.append(posts.resource, NO_ROWS if resource is None else resource)
     resource_tag = snapshot.counts(Kind.RESOURCE, Kind.TAG).take(resources)
     posters = snapshot.post_counts(Kind.RESOURCE)[resources]

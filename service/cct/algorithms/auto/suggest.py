@@ -92,7 +92,7 @@ def gather(query: Query, context: Context) -> Evidence:
         Clue(crowd.why, crowd.signals(rows, habits.counts)),
         Clue(habits.why_used, habits.frequency(rows)),
         Clue(habits.why_alike, {**habits.likeness(rows, likely), **regressed}),
-        Clue(naming.why, {**naming.resemblance(rows), **naming.quoting(rows, habits.quoting())}),
+        Clue(naming.why, {**naming.resemblance(rows), **naming.quoting(rows, habits.quoting)}),
         Clue(wording.why_predicted, wording.predicting(rows)),
         Clue(why_company, in_company),
         Clue(

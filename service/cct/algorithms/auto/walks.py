@@ -3,12 +3,16 @@
 import numpy as np
 
 from cct.algorithms.ranking.vectors import EMPTY, Vector
-from cct.index.arrays import Matrix, Rows, Values
+from cct.index.arrays import Matrix, Ragged, Rows, Values, among
 from cct.index.snapshot import Snapshot
 from cct_store.records import Kind
 
 STEP_BUDGET = 50_000
 """About how many posts one step reads."""
+
+
+def post_count(snapshot: Snapshot, axis: str, row: int | None) -> int:
+    return 0 if row is None else int(snapshot.post_counts(axis)[row])
 
 
 def rarity(snapshot: Snapshot, axis: str, rows: Rows) -> Values:
@@ -70,6 +74,14 @@ def unit_tag_rows(snapshot: Snapshot, counts: Matrix, *, strictly: bool = False)
     squares = np.add.reduceat(np.append(counts.data**2, np.zeros(1)), counts.indptr[:-1])
     counts.data /= np.repeat(np.sqrt(squares), lengths)
     return counts
+
+
+def marked(lists: Ragged, columns: Rows) -> Values:
+    """A dense row for each list, with a one under each of the sorted `columns` that it holds."""
+    held = among(lists.values, columns)
+    marks = np.zeros((len(lists), len(columns)), np.float32)
+    marks[lists.owners[held], columns.searchsorted(lists.values[held])] = 1
+    return marks
 
 
 def tag_weights(snapshot: Snapshot, tags: Rows, *, strictly: bool = False) -> Values:
