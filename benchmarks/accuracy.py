@@ -203,7 +203,7 @@ def compared(task, cases, ask, given):
     default = measured(task, cases, ask, None)
     return (
         written(task.metric.estimate(default)),
-        written(task.metric.gain(outcomes[order[0]], default), "+"),
+        written(task.metric.gain(outcomes[order[0]], default), "+") if order else "",
         ", ".join(f"`{name}` {figures[name]:.3f}" for name in order),
     )
 
