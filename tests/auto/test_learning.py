@@ -180,3 +180,36 @@ def test_recommendations_learn_that_pages_have_their_day(call):
     hits = recommend(call, "me@site", options=Options(limit=5, explain=True)).hits
     assert [hit.key.startswith(url("7-")) for hit in hits] == [True] * 5
     assert "posted at about the same time as your posts" in hits[0].reasons
+
+
+def library():
+    """A catalogue lists 12 books on each subject. Readers keep some of the first nine, and a few novels."""
+    chance = random.Random(0)
+    posts = [("catalogue", url(f"novel{book}"), "novel") for book in range(60)]
+    for subject in range(30):
+        posts += [("catalogue", url(f"{subject}-{book}"), f"subject{subject}") for book in range(12)]
+        for reader in range(15):
+            books = [f"{subject}-{book}" for book in chance.sample(range(9), 4)]
+            books += [f"novel{book}" for book in chance.sample(range(60), 2)]
+            posts += [(f"u{subject}-{reader}", url(book), "") for book in books]
+    return posts
+
+
+def test_a_listed_resource_is_recommended_before_anyone_has_kept_it(call):
+    put(call, "site", library())
+    fit(call)
+    for subject in range(5):
+        hits = recommend(call, f"u{subject}-0@site", options=Options(limit=8)).hits
+        assert all(hit.key.startswith(url(f"{subject}-")) for hit in hits)
+        assert sum(hit.post_count == 1 for hit in hits) == 3
+
+
+@pytest.mark.parametrize("readers_tag", [False, True])
+def test_only_a_resource_that_keeps_its_tags_is_made_to_look_new(call, readers_tag):
+    put(call, "site", [(user, book, tags or "kept" * readers_tag) for user, book, tags in library()])
+    snapshot = canonical(snapshot_of(call))
+    listings = snapshot.posts.user == snapshot.find(Kind.USER, "catalogue@site")
+    well_known = snapshot.post_counts(Kind.RESOURCE) > 6
+    for _, kept in hiding.for_recommend(snapshot):
+        readers = snapshot.subset(kept & ~listings).post_counts(Kind.RESOURCE)
+        assert (readers[well_known] == 0).any() != readers_tag

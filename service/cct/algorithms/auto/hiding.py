@@ -16,6 +16,10 @@ STEPS_BACK = 10
 """The rounds of suggestions, each of which goes further back."""
 MOST_HIDDEN = 50
 """Of one user's posts, when recommendations are learned."""
+MADE_NEWER = 0.3
+"""The share of listed resources that lose posts in a round."""
+LISTING_TAGS = 0.8
+"""A post with more than this share of its resource's tags is its listing, such as a catalogue's entry."""
 
 
 class Split(NamedTuple):
@@ -32,15 +36,35 @@ def for_search(snapshot: Snapshot) -> Iterator[Split]:
 
 
 def for_recommend(snapshot: Snapshot) -> Iterator[Split]:
-    """Users lose a hashed share of their posts; a third of them, in turn, lose their latest dated ones."""
+    """Users lose a hashed share of their posts; a third of them, in turn, lose their latest dated ones.
+
+    Some resources are made to look newer besides.
+    """
     posts, chances = snapshot.posts, draws(snapshot)
     own_posts = snapshot.post_counts(Kind.USER)[posts.user]
     shares = np.minimum(SHARE, MOST_HIDDEN / own_posts)
     lateness = (places_from_last(posts.user, posts.time, chances) + chances) / own_posts
     thirds = hashes_of(snapshot, Kind.USER)[posts.user] % 3
-    for turn in range(ROUNDS):
+    for turn, uptake in enumerate(_uptakes(snapshot, chances)):
         hidden = np.where(posts.dated & (thirds == turn), lateness, (chances - turn / ROUNDS) % 1) < shares
+        hidden |= uptake
         yield Split(hidden, ~hidden)
+
+
+def _uptakes(snapshot: Snapshot, chances: Values) -> Iterator[Mask]:
+    """In each round, some listed resources lose their other posts, or part of them, and so look newer.
+
+    Hiding single posts never shows that a resource can be wanted before many have it, so it would stay
+    unrecommended for want of posts. One whose tags would go with its posts would only look obscure.
+    """
+    resources, tags = snapshot.posts.resource, snapshot.posts.tags.lengths
+    listings = tags > LISTING_TAGS * np.bincount(resources, tags)[resources]
+    uptake = (np.bincount(resources, listings)[resources] > 0) & ~listings
+    places = _stirred(hashes_of(snapshot, Kind.RESOURCE))
+    for turn in range(ROUNDS):
+        ages = (places - turn / ROUNDS) % 1 / MADE_NEWER
+        # The power leaves most of them with few posts or none.
+        yield uptake & (chances > (ages**4)[resources])
 
 
 def for_suggest(snapshot: Snapshot, each_round: float) -> Iterator[Split]:
@@ -63,9 +87,14 @@ def for_suggest(snapshot: Snapshot, each_round: float) -> Iterator[Split]:
 def draws(snapshot: Snapshot) -> Values:
     """For each post, a number from 0 to 1 that looks random and depends on its user and resource alone."""
     posts = snapshot.posts
-    pairs = hashes_of(snapshot, Kind.USER)[posts.user] ^ hashes_of(snapshot, Kind.RESOURCE)[posts.resource]
+    return _stirred(
+        hashes_of(snapshot, Kind.USER)[posts.user] ^ hashes_of(snapshot, Kind.RESOURCE)[posts.resource]
+    )
+
+
+def _stirred(hashes: Rows) -> Values:
     # Multiplying stirs the low bits into the high ones.
-    chances: Values = ((pairs * 0x5851F42D4C957F2D).view(np.uint64) >> 32) / 2**32
+    chances: Values = ((hashes * 0x5851F42D4C957F2D).view(np.uint64) >> 32) / 2**32
     return chances
 
 
