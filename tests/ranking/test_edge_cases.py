@@ -287,3 +287,14 @@ def test_sparse_vectors_behave_as_dense_ones(seed):
     admitted = random.random(30) < random.random()
     ranked = [row for row in np.argsort(-expected, kind="stable") if expected[row] and admitted[row]]
     assert summed.largest(3, lambda rows: admitted[rows]).rows.tolist() == sorted(ranked[:3])
+
+
+@pytest.mark.parametrize("name", ["vsm", "lsi", "folkrank"])
+def test_a_user_who_never_tags_is_known_by_their_resources(call, name):
+    crowd = [(f"fan{number}", C, "football") for number in range(5)]
+    put(call, "site", [("ann", A, "tea"), ("ann", B, "tea green"), *crowd, ("reader", A)])
+    found = recommend(call, "reader@site", options=options(name))
+    assert (found.hits[0].key, found.fallback) == (B, None)
+    assert recommend(call, "reader@site", target=Kind.USER, options=options(name)).hits[0].key == "ann@site"
+    stated = recommend(call, "reader@site", ("football",), options=options(name))
+    assert set(scores(stated)) == {B, C}

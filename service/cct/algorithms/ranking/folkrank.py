@@ -48,8 +48,8 @@ class FolkRank(Searcher):
     )
 
     def match(self, query: Query, context: Context) -> Scores:
-        graph = graph_of(context.snapshot)
-        seeds = {kind: graph.connected(kind, rows) for kind, rows in named_objects(query).items()}
+        graph, named = graph_of(context.snapshot), named_objects(context.snapshot, query)
+        seeds = {kind: graph.connected(kind, rows) for kind, rows in named.items()}
         seeds = {kind: nodes for kind, nodes in seeds.items() if len(nodes)}
         if not seeds:
             return Scores.none()

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from cct.algorithms.interface import Query
+from cct.algorithms.interface import Operation, Query
 from cct.algorithms.ranking.vectors import Vector, row_of, spread, total
 from cct.index.arrays import Rows
 from cct.index.snapshot import Snapshot
@@ -12,10 +12,16 @@ STATED_RESOURCES = 50
 """How many resources stand for a stated profile, where an algorithm knows only who posted what."""
 
 
-def named_objects(query: Query) -> dict[Kind, Rows]:
-    """The rows that the query names, for each kind of which it names any."""
+def named_objects(snapshot: Snapshot, query: Query) -> dict[Kind, Rows]:
+    """The rows that the query names, for each kind of which it names any.
+
+    To be recommended anything, a user who never tags is known by their resources.
+    """
     single = {Kind.USER: query.user, Kind.RESOURCE: query.resource}
     named: dict[Kind, Rows] = {kind: np.array([row]) for kind, row in single.items() if row is not None}
+    is_for_user = query.operation is Operation.RECOMMEND and query.user is not None
+    if is_for_user and not len(row_of(snapshot.counts(Kind.USER, Kind.TAG), query.user).rows):
+        named = {Kind.RESOURCE: row_of(snapshot.counts(Kind.USER, Kind.RESOURCE), query.user).rows}
     return named | {Kind.TAG: query.tags} if len(query.tags) else named
 
 
@@ -29,10 +35,11 @@ def profile(snapshot: Snapshot, query: Query, terms: Kind) -> Vector:
 
     A stated profile is raised until its strongest term equals the user's, or a long history would drown it.
     """
-    parts = {kind: described(snapshot, kind, rows, terms) for kind, rows in named_objects(query).items()}
-    if Kind.USER in parts and Kind.TAG in parts:
-        history, stated = parts[Kind.USER].values.max(initial=1), parts[Kind.TAG].values.max(initial=1)
-        parts[Kind.TAG] = parts[Kind.TAG].times(history / stated)
+    named = named_objects(snapshot, query)
+    parts = {kind: described(snapshot, kind, rows, terms) for kind, rows in named.items()}
+    if query.user is not None and Kind.TAG in parts:
+        history = max(part.values.max(initial=1) for kind, part in parts.items() if kind is not Kind.TAG)
+        parts[Kind.TAG] = parts[Kind.TAG].times(history / parts[Kind.TAG].values.max(initial=1))
     return total(list(parts.values()))
 
 
