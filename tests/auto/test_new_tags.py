@@ -85,8 +85,11 @@ def test_a_singular_is_offered_only_where_it_is_a_word(hikes):
     assert new_tags(ask(hikes, "Emacs")) == ["emacs"]
 
 
-@pytest.mark.parametrize(("title", "spelling"), [("Gears", "gear"), ("Cam ping", "camping")])
+@pytest.mark.parametrize(
+    ("title", "spelling"), [("Gears", "gear"), ("Cam ping", "camping"), ("DayPack", "day pack")]
+)
 def test_another_spelling_of_a_tag_in_use_is_not_offered(hikes, title, spelling):
+    put(hikes, "site", [("ann", url("bags"), "day-pack", None, START)])
     found = ask(hikes, title)
     assert found.hits[0].key == spelling
     assert title.lower() not in new_tags(found)

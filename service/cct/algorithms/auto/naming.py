@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from cct.algorithms.auto.evidence import Signals
-from cct.algorithms.auto.phrases import LONGEST_PHRASE, Phrase, earliness, phrases_of
+from cct.algorithms.auto.phrases import LONGEST_PHRASE, MAX_LETTERS, Phrase, earliness, phrases_of
 from cct.algorithms.auto.walks import post_count
 from cct.algorithms.interface import Query
 from cct.algorithms.ranking.vectors import Vector
@@ -22,6 +22,8 @@ STEM = 5
 """Words that share this many first letters are taken for forms of one word, in any language."""
 TAGS_PER_STEM = 4
 NEW_CANDIDATES = 40
+SHORTEST_PART = 3
+"""Of a word that is taken for two run together."""
 
 
 class Usage(NamedTuple):
@@ -116,7 +118,7 @@ class Naming:
 
     def _would_be_new(self, key: str) -> bool:
         """A second spelling of a tag in use would only split its posts."""
-        forms = key, key + "s", key.removesuffix("s"), key.replace(" ", "")
+        forms = key, key + "s", key.removesuffix("s"), key.replace(" ", ""), *_parted(key)
         is_taken = (form in self._given or self._tags[form] is not None for form in forms)
         return not self._phrases[key].ragged and not any(is_taken)
 
@@ -166,7 +168,8 @@ def _mentions(snapshot: Snapshot, word: str) -> int:
 
 def _spellings(words: Sequence[str]) -> Iterator[tuple[int, str]]:
     """Each word and short phrase with its place: spaced and run together, with and without a final s."""
-    for start in range(len(words)):
+    for start, word in enumerate(words):
+        yield from ((start, parted) for parted in _parted(word))
         for end in range(start + 1, min(start + LONGEST_PHRASE, len(words)) + 1):
             phrase = " ".join(words[start:end])
             yield start, phrase
@@ -174,3 +177,10 @@ def _spellings(words: Sequence[str]) -> Iterator[tuple[int, str]]:
                 yield start, phrase[:-1] if phrase.endswith("s") else phrase + "s"
             if end - start == 2:
                 yield start, phrase.replace(" ", "")
+
+
+def _parted(word: str) -> list[str]:
+    """The ways to read one word as two."""
+    if " " in word or len(word) > MAX_LETTERS:
+        return []
+    return [f"{word[:cut]} {word[cut:]}" for cut in range(SHORTEST_PART, len(word) - SHORTEST_PART + 1)]
