@@ -28,11 +28,12 @@ class Activity:
         self.intervals: Rows = distinct(mentions.interval)
         """The number of each column's interval."""
         width = len(self.intervals)
-        column = _renumbered(mentions.interval - self.intervals[0])
-        source = _pooled(mentions.source)
-        sources = int(source.max()) + 1
-        trial, cell = _trials(source * width + column, pair_codes(mentions.user, column) if by_user else None)
-        uses = distinct(pair_codes(mentions.objects, trial[mentions.posts]))
+        trial, cell = _trials(mentions, self.intervals, by_user)
+        sources = int(cell[-1]) // width + 1
+        uses = pair_codes(mentions.objects, trial[mentions.posts])
+        # In place, and each array is let go early: they are as long as the repository has assignments.
+        uses.sort()
+        uses = uses[run_starts(uses)]
         used_in = uses.astype(np.int32)
 
         self.trials: Values = (
@@ -41,19 +42,23 @@ class Activity:
         """Sources by intervals."""
         self.has_baseline: Mask = self.trials.cumsum(axis=1) > self.trials
         """Sources by intervals: whether the source had posts in an earlier one."""
-        chances = np.bincount(used_in, minlength=len(cell)) if by_user else np.ones(len(cell), np.int64)
+        chances = np.zeros(len(cell), np.int32)
+        if by_user:
+            np.add.at(chances, used_in, np.int32(1))
         self._reach = _reach(cell, np.maximum(chances, 1), sources, width)
 
         # Trials are numbered by source and interval, so the uses are in the order that the matrix needs.
-        uses += cell[used_in] - used_in  # Each use's trial becomes its cell, in place.
-        firsts = np.flatnonzero(run_starts(uses))
-        counts, cells = np.diff(firsts, append=len(uses)).astype(float), uses[firsts]
-        del uses, used_in
-        objects, (source, column) = (cells >> 32).astype(np.int32), np.divmod(cells.astype(np.int32), width)
-        tracks = np.flatnonzero(run_starts(pair_codes(objects, source)))
+        uses -= used_in
+        uses += cell[used_in]
+        del trial, cell, chances, used_in
+        is_first = run_starts(uses)
+        uses = uses[is_first]
+        objects, (source, column) = (uses >> 32).astype(np.int32), np.divmod(uses.astype(np.int32), width)
+        del uses
+        counts = np.diff(np.flatnonzero(np.append(is_first, True))).astype(float)
+        tracks = np.flatnonzero(run_starts(objects) | run_starts(source))
         self.counts: Matrix = csr_array(
-            (counts, column, np.append(tracks, len(firsts))),
-            (len(tracks), width),
+            (counts, column, np.append(tracks, len(counts)).astype(np.int32)), (len(tracks), width)
         )
         """Tracks by intervals: the trials in which the object was used."""
         self.sources: Rows = source[tracks]
@@ -110,10 +115,11 @@ class Tracks:
     @lazy
     def squares(self) -> Matrix:
         """Each count's square, over its source's trials in that interval."""
-        squares = self.counts.copy()
-        sources = np.repeat(self.sources, np.diff(squares.indptr))
-        squares.data *= squares.data / self.activity.trials[sources, squares.indices]
-        return squares
+        counts = self.counts
+        squares = self.activity.trials[np.repeat(self.sources, np.diff(counts.indptr)), counts.indices]
+        np.divide(counts.data, squares, out=squares)
+        squares *= counts.data
+        return csr_array((squares, counts.indices, counts.indptr), counts.shape)
 
 
 def _renumbered(values: Rows) -> Rows:
@@ -126,11 +132,14 @@ def _pooled(sources: Rows) -> Rows:
     return np.minimum(np.argsort(busiest_first), MAX_SOURCES - 1).astype(np.int32)[sources]
 
 
-def _trials(cells: Rows, visits: Rows | None) -> tuple[Rows, Rows]:
+def _trials(mentions: Mentions, intervals: Rows, by_user: bool) -> tuple[Rows, Rows]:
     """Each post's trial, and each trial's cell of sources by intervals, in rising order."""
-    trial = np.arange(len(cells))
-    if visits is not None:
+    column = _renumbered(mentions.interval - intervals[0])
+    cells = _pooled(mentions.source) * len(intervals) + column
+    trial = np.arange(len(cells), dtype=np.int32)
+    if by_user:
         # A person with accounts on several sources is still one trial.
+        visits = pair_codes(mentions.user, column)
         order = np.argsort(visits, kind="stable")
         starts = run_starts(visits[order])
         trial[order] = np.cumsum(starts) - 1

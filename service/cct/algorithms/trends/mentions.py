@@ -45,7 +45,7 @@ class Mentions:
         return cls(
             kind,
             people,
-            interval.numbers(posts.time[kept]),
+            interval.numbers(posts.time[kept]).astype(np.int32),
             posts.user[kept],
             posts.source[kept],
             objects[chosen],
