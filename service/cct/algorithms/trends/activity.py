@@ -96,8 +96,9 @@ class Activity:
 class Tracks:
     """The tracks of some of an activity's objects."""
 
-    def __init__(self, activity: Activity, objects: Rows) -> None:
-        self.activity, self.objects = activity, objects
+    def __init__(self, activity: Activity, objects: Rows, since: int = 0) -> None:
+        """`since` is the first column that `within` may be asked for."""
+        self.activity, self.objects, self._since = activity, objects, since
         chosen = activity.tracks[objects]
         self._summing = chosen[:, chosen.indices]
         self.sources: Rows = activity.sources[chosen.indices]
@@ -108,9 +109,14 @@ class Tracks:
         sums: Values = self._summing @ values
         return sums
 
+    def within(self, columns: slice) -> Values:
+        """The counts of these columns, dense."""
+        counts: Values = self._latest[:, columns.start - self._since : columns.stop - self._since].toarray()
+        return counts
+
     @lazy
-    def by_interval(self) -> Matrix:
-        return self.counts.tocsc()
+    def _latest(self) -> Matrix:
+        return self.counts[:, self._since :].tocsc()
 
     @lazy
     def squares(self) -> Matrix:

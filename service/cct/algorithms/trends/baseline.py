@@ -51,7 +51,7 @@ def forecast(tracks: Tracks, weights: Values, columns: slice) -> Forecast:
     activity, summed = tracks.activity, tracks.summed
     counted = activity.has_baseline[tracks.sources, columns.start, None]
     seen = tracks.counts @ weights
-    observed = summed(tracks.by_interval[:, columns].toarray() * counted)
+    observed = summed(tracks.within(columns) * counted)
     steps = activity.expected(tracks.sources, seen + PRIOR_USES, weights, columns) * counted
     total = summed(seen)
     trusted = total >= TRUSTED_USES

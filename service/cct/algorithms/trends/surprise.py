@@ -36,7 +36,7 @@ class Surprise(TrendDetector):
             firsts = range(begin, min(begin + STARTS_AT_ONCE, width))
             reached = (np.arange(width) >= begin) & (np.arange(width) < firsts[-1] + self.longest)
             uses = activity.totals(reached + decay(activity, begin, self.half_life) / 2)
-            tracks = Tracks(activity, np.flatnonzero(uses >= MIN_USES))
+            tracks = Tracks(activity, np.flatnonzero(uses >= MIN_USES), begin)
             parts += [self._from(tracks, first) for first in firsts]
         found = Stretches.joined(parts)
 
