@@ -8,9 +8,12 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import dataclass
 
+import numpy as np
 import pytest
 
 from benchmarks.folksonomy import generate, word, write_csv
+from cct.index import scopes
+from cct.index.building import canonical
 from cct.index.cache_file import FOLDER
 from cct.index.context import Recipe
 from cct.operations.access import OPERATOR, Call
@@ -22,7 +25,7 @@ from cct.operations.posts import delete_posts
 from cct.operations.search import search
 from cct.operations.service import Service
 from cct.operations.views import open_view
-from cct_store.records import Kind
+from cct_store.records import Kind, from_micros
 from tests.support.repositories import post, put, snapshot_of
 
 TAGS = (word(0), word(1))
@@ -134,6 +137,21 @@ def test_a_server_lets_go_of_a_base_that_it_has_replaced(filled, settings):
 
 
 FITS = []
+
+
+@pytest.mark.parametrize("is_idle", [False, True])
+def test_an_idle_scope_of_time_makes_room_for_a_new_base(filled, monkeypatch, is_idle):
+    put(filled, "other", [("ann", NEW, TAGS)])
+    fit(filled)
+    earlier = snapshot_of(filled)
+    middle = int(np.median(earlier.table.time))
+    of_time = weakref.ref(scopes.scoped(earlier, None, since=middle))
+    of_source = weakref.ref(scopes.scoped(earlier, ("site",)))
+    search(filled, TAGS, options=Options("vsm", scope=Scope(since=from_micros(middle))))
+    monkeypatch.setattr(scopes, "IDLE_SECONDS", -1 if is_idle else 3600)
+    scopes.prepare_like(canonical(earlier.subset(earlier.posts.dated)), earlier)
+    assert (of_time() is None) == is_idle
+    assert of_source() is not None
 
 
 @dataclass(frozen=True)

@@ -1,9 +1,11 @@
 """Snapshots of some sources, or of some span of time. They keep the whole's row numbers."""
 
+import gc
 from collections import OrderedDict
 from collections.abc import Callable, Hashable
 from threading import Lock
-from typing import NamedTuple
+from time import monotonic
+from typing import NamedTuple, TypeGuard
 
 import numpy as np
 
@@ -17,6 +19,7 @@ SMALL = 5_000
 MAX_SCOPES = 32
 SCOPED_POSTS = 1_000_000
 """Cached scopes may hold this many posts, or twice the repository's if that is more."""
+IDLE_SECONDS = 10
 
 Sources = tuple[str, ...] | None
 """Sorted names; None for all."""
@@ -55,10 +58,18 @@ def scoped(
 
 def prepare_like(base: Snapshot, earlier: Snapshot) -> None:
     """Derives on a new base what requests needed on the one that it replaces, and on its source scopes."""
+    held = _scopes(earlier)
+    # Scopes of time end with their base. Those that are idle make room first, as two bases take the most.
+    if held.release_idle(lambda bounds: not _is_of_sources(bounds)):
+        gc.collect()  # What is derived from a scope may refer back to it.
     base.derive_like(earlier)
-    for bounds, scope in _scopes(earlier).items():
-        if isinstance(bounds, Bounds) and bounds.span is None:
+    for bounds, scope in held.items():
+        if _is_of_sources(bounds):
             scoped(base, bounds.sources).derive_like(scope)
+
+
+def _is_of_sources(key: Hashable) -> TypeGuard[Bounds]:
+    return isinstance(key, Bounds) and key.span is None
 
 
 def _overlaid(snapshot: Snapshot, scoped_base: Snapshot, bounds: Bounds) -> Snapshot:
@@ -99,6 +110,7 @@ class _Scopes:
     def __init__(self, budget: int) -> None:
         self._budget = budget
         self._scopes: OrderedDict[Hashable, Snapshot] = OrderedDict()
+        self._used_at: dict[Hashable, float] = {}
         self._lock = Lock()
         # One at a time, so that a burst of new scopes cannot multiply the memory in use.
         self._building = Lock()
@@ -107,18 +119,32 @@ class _Scopes:
         with self._lock:
             return list(self._scopes.items())
 
+    def release_idle(self, may_go: Callable[[Hashable], bool]) -> bool:
+        """Whether any went."""
+        with self._lock:
+            idle = [
+                key for key, at in self._used_at.items() if monotonic() - at > IDLE_SECONDS and may_go(key)
+            ]
+            for key in idle:
+                self._release(key)
+        return bool(idle)
+
     def get(self, key: Hashable, build: Callable[[], Snapshot]) -> Snapshot:
         with self._lock:
             if key in self._scopes:
                 self._scopes.move_to_end(key)
+                self._used_at[key] = monotonic()
                 return self._scopes[key]
         with self._building:
             scope = self._scopes.get(key) or build()
             with self._lock:
-                self._scopes[key] = scope
+                self._scopes[key], self._used_at[key] = scope, monotonic()
                 while len(self._scopes) > MAX_SCOPES or self._posts() > self._budget:
-                    self._scopes.popitem(last=False)
+                    self._release(next(iter(self._scopes)))
         return scope
+
+    def _release(self, key: Hashable) -> None:
+        del self._scopes[key], self._used_at[key]
 
     def _posts(self) -> int:
         # However few its posts, a scope has arrays with a place for every row.
