@@ -8,7 +8,6 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import dataclass
 
-import numpy as np
 import pytest
 
 from benchmarks.folksonomy import generate, word, write_csv
@@ -25,7 +24,7 @@ from cct.operations.posts import delete_posts
 from cct.operations.search import search
 from cct.operations.service import Service
 from cct.operations.views import open_view
-from cct_store.records import Kind, from_micros
+from cct_store.records import Kind
 from tests.support.repositories import post, put, snapshot_of
 
 TAGS = (word(0), word(1))
@@ -140,18 +139,17 @@ FITS = []
 
 
 @pytest.mark.parametrize("is_idle", [False, True])
-def test_an_idle_scope_of_time_makes_room_for_a_new_base(filled, monkeypatch, is_idle):
+def test_an_idle_scope_makes_room_for_a_new_base_and_is_ready_on_it(filled, monkeypatch, is_idle):
     put(filled, "other", [("ann", NEW, TAGS)])
     fit(filled)
+    search(filled, TAGS, options=Options("vsm", scope=Scope(("site",))))
     earlier = snapshot_of(filled)
-    middle = int(np.median(earlier.table.time))
-    of_time = weakref.ref(scopes.scoped(earlier, None, since=middle))
-    of_source = weakref.ref(scopes.scoped(earlier, ("site",)))
-    search(filled, TAGS, options=Options("vsm", scope=Scope(since=from_micros(middle))))
+    scope = weakref.ref(scopes.scoped(earlier, ("site",)))
+    needs, base = scope().needs(), canonical(earlier.subset(earlier.posts.dated))
     monkeypatch.setattr(scopes, "IDLE_SECONDS", -1 if is_idle else 3600)
-    scopes.prepare_like(canonical(earlier.subset(earlier.posts.dated)), earlier)
-    assert (of_time() is None) == is_idle
-    assert of_source() is not None
+    scopes.prepare_like(base, earlier)
+    assert (scope() is None) == is_idle
+    assert set(scopes.scoped(base, ("site",)).needs()) >= set(needs) > set()
 
 
 @dataclass(frozen=True)

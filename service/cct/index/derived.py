@@ -9,6 +9,7 @@ from typing import Any, Concatenate, ParamSpec, TypeVar
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
 Owner = TypeVar("Owner", bound="Deriving")
+Need = tuple[Callable[..., Any], tuple[Hashable, ...]]
 
 MAX_VARIANTS = 32
 """How many argument lists one function keeps values for, since callers choose some of them."""
@@ -33,11 +34,16 @@ class Deriving:
         for oldest in list(values)[:-MAX_VARIANTS]:
             values.pop(oldest, None)
 
-    def derive_like(self, other: "Deriving") -> None:
-        """Computes what requests have needed of the other, so that they will not wait for it here."""
-        for function, values in list(other.derived.items()):
-            for arguments in list(values):
-                function(self, *arguments)
+    def needs(self) -> list[Need]:
+        """What requests have had computed here."""
+        return [
+            (function, given) for function, values in list(self.derived.items()) for given in list(values)
+        ]
+
+    def derive(self, needs: list[Need]) -> None:
+        """Computes them ahead, so that no request will wait."""
+        for function, arguments in needs:
+            function(self, *arguments)
 
 
 def derived(

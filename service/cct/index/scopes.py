@@ -5,7 +5,7 @@ from collections import OrderedDict
 from collections.abc import Callable, Hashable
 from threading import Lock
 from time import monotonic
-from typing import NamedTuple, TypeGuard
+from typing import NamedTuple
 
 import numpy as np
 
@@ -59,17 +59,16 @@ def scoped(
 def prepare_like(base: Snapshot, earlier: Snapshot) -> None:
     """Derives on a new base what requests needed on the one that it replaces, and on its source scopes."""
     held = _scopes(earlier)
-    # Scopes of time end with their base. Those that are idle make room first, as two bases take the most.
-    if held.release_idle(lambda bounds: not _is_of_sources(bounds)):
-        gc.collect()  # What is derived from a scope may refer back to it.
-    base.derive_like(earlier)
-    for bounds, scope in held.items():
-        if _is_of_sources(bounds):
-            scoped(base, bounds.sources).derive_like(scope)
-
-
-def _is_of_sources(key: Hashable) -> TypeGuard[Bounds]:
-    return isinstance(key, Bounds) and key.span is None
+    needs = {
+        bounds.sources: scope.needs()
+        for bounds, scope in held.items()
+        if isinstance(bounds, Bounds) and bounds.span is None
+    }
+    # Memory is at its peak while there are two bases.
+    held.release_idle()
+    base.derive(earlier.needs())
+    for sources, needed in needs.items():
+        scoped(base, sources).derive(needed)
 
 
 def _overlaid(snapshot: Snapshot, scoped_base: Snapshot, bounds: Bounds) -> Snapshot:
@@ -119,15 +118,13 @@ class _Scopes:
         with self._lock:
             return list(self._scopes.items())
 
-    def release_idle(self, may_go: Callable[[Hashable], bool]) -> bool:
-        """Whether any went."""
+    def release_idle(self) -> None:
         with self._lock:
-            idle = [
-                key for key, at in self._used_at.items() if monotonic() - at > IDLE_SECONDS and may_go(key)
-            ]
+            idle = [key for key, used_at in self._used_at.items() if monotonic() - used_at > IDLE_SECONDS]
             for key in idle:
                 self._release(key)
-        return bool(idle)
+        if idle:
+            gc.collect()  # What is derived from a scope may refer back to it.
 
     def get(self, key: Hashable, build: Callable[[], Snapshot]) -> Snapshot:
         with self._lock:
