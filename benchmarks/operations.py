@@ -1,12 +1,10 @@
 """Every query with every algorithm, through SOAP: on all sources and on one, first call and warm."""
 
-from contextlib import suppress
-from pathlib import Path
 from statistics import median
 
 from benchmarks.report import duration, megabytes, print_table
 from benchmarks.serving import wait_for_fits
-from benchmarks.workload import SCOPED_SOURCE, Connection, Workload, arguments, repository, run
+from benchmarks.workload import SCOPED_SOURCE, Connection, Workload, arguments, repository, run, take_peak
 from cct.operations.catalogue import catalogue
 from cct.operations.messages import Options, Scope
 from tests.support.server import running_server
@@ -27,15 +25,6 @@ def choices():
     for served, operation in WITH_ALGORITHMS.items():
         yield from ((operation, each.name) for each in catalogue().algorithms if served in each.operations)
     yield from ((operation, None) for operation in WITHOUT)
-
-
-def take_peak(process):
-    """The most memory that a process has held since the last call. Linux alone keeps that figure."""
-    with suppress(OSError):
-        status = Path(f"/proc/{process.pid}/status").read_text()
-        Path(f"/proc/{process.pid}/clear_refs").write_text("5")
-        return int(status.partition("VmHWM:")[2].split()[0]) * 1024
-    return process.memory_info().rss
 
 
 def rows(server, workload):

@@ -10,7 +10,16 @@ import numpy as np
 
 from benchmarks import folksonomy
 from benchmarks.report import duration, hardware, megabytes, print_table
-from benchmarks.workload import SCOPED_SOURCE, Connection, Workload, arguments, command, repository, run
+from benchmarks.workload import (
+    SCOPED_SOURCE,
+    Connection,
+    Workload,
+    arguments,
+    command,
+    repository,
+    run,
+    take_peak,
+)
 from cct.operations.messages import Options, Scope
 from cct.soap.examples import request_xml
 from cct_store.records import Kind, from_micros
@@ -105,10 +114,10 @@ def figures(settings):
         yield "One post written and found, median", duration(write_then_find(connection, workload))
         busy = throughput(server, workload, workload.writes("busy"))
         yield f"Searches a second, with {WRITES_A_SECOND} writes a second", f"{busy:,.0f}"
-        yield "Memory of the serving process", megabytes(server.workers()[0].memory_info().rss)
         connection = Connection(server.port, key)
         refit = command(home, "fit")
         yield "Search during a refit: 99% (slowest)", slowest_percent_beside(refit, connection, workload)
+        yield "Peak memory of the serving process so far", megabytes(take_peak(server.workers()[0]))
         path = folksonomy.write_csv(
             home / "more.csv", folksonomy.generate(IMPORTED_ASSIGNMENTS, seed=1).rows()
         )

@@ -8,7 +8,7 @@ import subprocess
 import sys
 import tempfile
 from base64 import b64encode
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
@@ -60,6 +60,15 @@ def run(home, *words):
     _, status, usage = os.wait4(command(home, *words).pid, 0)
     assert status == 0, f"cct {words[0]} failed"
     return perf_counter() - start, usage.ru_maxrss * 1024
+
+
+def take_peak(process):
+    """The most memory that a process has held since the last call. Linux alone keeps that figure."""
+    with suppress(OSError):
+        status = Path(f"/proc/{process.pid}/status").read_text()
+        Path(f"/proc/{process.pid}/clear_refs").write_text("5")
+        return int(status.partition("VmHWM:")[2].split()[0]) * 1024
+    return process.memory_info().rss
 
 
 def write_sites(name, data, folder):
