@@ -11,6 +11,7 @@ import numpy as np
 
 from cct.index.arrays import UNDATED, Mask, Times
 from cct.index.derived import derived
+from cct.index.memory import return_free_memory
 from cct.index.snapshot import Snapshot, sorted_by_pair
 from cct.index.table import PostTable
 
@@ -125,6 +126,7 @@ class _Scopes:
                 self._release(key)
         if idle:
             gc.collect()  # What is derived from a scope may refer back to it.
+            return_free_memory()
 
     def get(self, key: Hashable, build: Callable[[], Snapshot]) -> Snapshot:
         with self._lock:

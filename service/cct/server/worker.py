@@ -1,9 +1,7 @@
 """Sets up one serving process."""
 
-import ctypes
 import gc
 import os
-import platform
 import sys
 import time
 from multiprocessing import parent_process
@@ -11,6 +9,7 @@ from threading import Thread
 
 from starlette.applications import Starlette
 
+from cct.index.memory import return_free_memory
 from cct.operations.service import Service
 from cct.server.app import create_app
 from cct.server.options import ServerOptions
@@ -25,8 +24,7 @@ TRIM_SECONDS = 3
 
 def start_worker(settings: Settings, options: ServerOptions) -> Starlette:
     Thread(target=_die_with_parent, name="cct-orphan-watch", daemon=True).start()
-    if platform.libc_ver()[0] == "glibc":
-        Thread(target=_return_free_memory, name="cct-trim", daemon=True).start()
+    Thread(target=_keep_trim, name="cct-trim", daemon=True).start()
     sys.setswitchinterval(SWITCH_SECONDS)
     # Imported modules never become garbage, and a full collection that walks them stalls every call. The
     # service starts afterwards, as its first snapshot must not be frozen with them.
@@ -42,9 +40,7 @@ def _die_with_parent() -> None:
         os._exit(1)
 
 
-def _return_free_memory() -> None:
-    """glibc keeps what a large query has freed, which in time doubles the worker's size."""
-    libc = ctypes.CDLL(None)
+def _keep_trim() -> None:
     while True:
         time.sleep(TRIM_SECONDS)
-        libc.malloc_trim(0)
+        return_free_memory()
