@@ -135,9 +135,6 @@ def test_a_server_lets_go_of_a_base_that_it_has_replaced(filled, settings):
         gc.enable()
 
 
-FITS = []
-
-
 @pytest.mark.parametrize("is_idle", [False, True])
 def test_an_idle_scope_makes_room_for_a_new_base_and_is_ready_on_it(filled, monkeypatch, is_idle):
     put(filled, "other", [("ann", NEW, TAGS)])
@@ -150,6 +147,9 @@ def test_an_idle_scope_makes_room_for_a_new_base_and_is_ready_on_it(filled, monk
     scopes.prepare_like(base, earlier)
     assert (scope() is None) == is_idle
     assert set(scopes.scoped(base, ("site",)).needs()) >= set(needs) > set()
+
+
+FITS = []
 
 
 @dataclass(frozen=True)

@@ -109,45 +109,47 @@ class _Scopes:
 
     def __init__(self, budget: int) -> None:
         self._budget = budget
-        self._scopes: OrderedDict[Hashable, Snapshot] = OrderedDict()
-        self._used_at: dict[Hashable, float] = {}
+        self._scopes: OrderedDict[Hashable, tuple[Snapshot, float]] = OrderedDict()
+        """Each with the time of its last use."""
         self._lock = Lock()
         # One at a time, so that a burst of new scopes cannot multiply the memory in use.
         self._building = Lock()
 
     def items(self) -> list[tuple[Hashable, Snapshot]]:
         with self._lock:
-            return list(self._scopes.items())
+            return [(key, scope) for key, (scope, _) in self._scopes.items()]
 
     def release_idle(self) -> None:
         with self._lock:
-            idle = [key for key, used_at in self._used_at.items() if monotonic() - used_at > IDLE_SECONDS]
+            idle = [key for key, (_, used) in self._scopes.items() if monotonic() - used > IDLE_SECONDS]
             for key in idle:
-                self._release(key)
+                del self._scopes[key]
         if idle:
             gc.collect()  # What is derived from a scope may refer back to it.
             return_free_memory()
 
     def get(self, key: Hashable, build: Callable[[], Snapshot]) -> Snapshot:
-        with self._lock:
-            if key in self._scopes:
-                self._scopes.move_to_end(key)
-                self._used_at[key] = monotonic()
-                return self._scopes[key]
+        if scope := self._used(key):
+            return scope
         with self._building:
-            scope = self._scopes.get(key) or build()
+            scope = self._used(key) or build()
             with self._lock:
-                self._scopes[key], self._used_at[key] = scope, monotonic()
+                self._scopes[key] = scope, monotonic()
                 while len(self._scopes) > MAX_SCOPES or self._posts() > self._budget:
-                    self._release(next(iter(self._scopes)))
+                    self._scopes.popitem(last=False)
         return scope
 
-    def _release(self, key: Hashable) -> None:
-        del self._scopes[key], self._used_at[key]
+    def _used(self, key: Hashable) -> Snapshot | None:
+        with self._lock:
+            if key not in self._scopes:
+                return None
+            scope, _ = self._scopes.pop(key)
+            self._scopes[key] = scope, monotonic()
+            return scope
 
     def _posts(self) -> int:
         # However few its posts, a scope has arrays with a place for every row.
-        return sum(len(scope.base.table) + scope.size("resource") // 4 for scope in self._scopes.values())
+        return sum(len(scope.base.table) + scope.size("resource") // 4 for scope, _ in self._scopes.values())
 
 
 @derived
