@@ -48,6 +48,13 @@ def pair_codes(first: Rows, second: Rows) -> Rows:
     return codes
 
 
+def distinct_pairs(first: Rows, second: Rows) -> Rows:
+    """`distinct` of the pairs' codes, sorted in place: there may be as many as there are assignments."""
+    codes = pair_codes(first, second)
+    codes.sort()
+    return codes[run_starts(codes)]
+
+
 def offsets_of(lengths: Rows) -> Rows:
     offsets = np.zeros(len(lengths) + 1, np.int64)
     np.cumsum(lengths, out=offsets[1:])
@@ -78,7 +85,7 @@ class Ragged:
     @classmethod
     def of_pairs(cls, owners: Rows, values: Rows, size: int) -> "Ragged":
         """Each owner's distinct values, in order."""
-        codes = distinct(pair_codes(owners, values))
+        codes = distinct_pairs(owners, values)
         return cls(offsets_of(np.bincount(codes >> 32, minlength=size)), codes.astype(np.int32))
 
     def __len__(self) -> int:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from cct.algorithms.anomalies.interface import Sign, at, highest
-from cct.index.arrays import Rows, distinct, pair_codes
+from cct.index.arrays import Rows, distinct, distinct_pairs, pair_codes
 from cct.index.snapshot import Snapshot
 from cct.index.words import SITE_MARK
 from cct_store.records import Kind
@@ -24,7 +24,7 @@ def promotion(snapshot: Snapshot) -> Sign:
     # A page that others post too is one that they vouch for.
     unvouched = np.bincount(pair, snapshot.post_counts(Kind.RESOURCE)[posts.resource[owners]] ** -0.5)
     others = np.bincount(domains)[domains] - 1
-    accounts = distinct(pair_codes(posts.user, posts.source))
+    accounts = distinct_pairs(posts.user, posts.source)
     neighbours = np.zeros(size, np.int64)
     np.maximum.at(
         neighbours, accounts >> 32, np.bincount(accounts.astype(np.int32))[accounts.astype(np.int32)]

@@ -11,7 +11,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from cct.algorithms.trends.mentions import Mentions
-from cct.index.arrays import Mask, Matrix, Rows, Values, distinct, pair_codes, run_starts
+from cct.index.arrays import Mask, Matrix, Rows, Values, distinct, distinct_pairs, pair_codes, run_starts
 from cct.index.counts import tally
 from cct.index.derived import lazy
 
@@ -30,10 +30,7 @@ class Activity:
         width = len(self.intervals)
         trial, cell = _trials(mentions, self.intervals, by_user)
         sources = int(cell[-1]) // width + 1
-        uses = pair_codes(mentions.objects, trial[mentions.posts])
-        # In place, and each array is let go early: they are as long as the repository has assignments.
-        uses.sort()
-        uses = uses[run_starts(uses)]
+        uses = distinct_pairs(mentions.objects, trial[mentions.posts])
         used_in = uses.astype(np.int32)
 
         self.trials: Values = (
@@ -50,7 +47,7 @@ class Activity:
         # Trials are numbered by source and interval, so the uses are in the order that the matrix needs.
         uses -= used_in
         uses += cell[used_in]
-        del trial, cell, chances, used_in
+        del trial, cell, chances, used_in  # Each array goes early, as most are as long as the uses.
         is_first = run_starts(uses)
         uses = uses[is_first]
         objects, (source, column) = (uses >> 32).astype(np.int32), np.divmod(uses.astype(np.int32), width)

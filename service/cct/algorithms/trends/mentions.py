@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from cct.algorithms.trends.intervals import Interval
-from cct.index.arrays import NO_ROWS, Mask, Rows, among, distinct, pair_codes, run_starts
+from cct.index.arrays import NO_ROWS, Mask, Rows, among, distinct_pairs, pair_codes, run_starts
 from cct.index.posts import Posts
 from cct_store.records import Kind
 
@@ -63,7 +63,7 @@ class Mentions:
             return_inverse=True,
             return_counts=True,
         )
-        by_user = distinct(pair_codes(cell, self.user[posts])) >> 32
+        by_user = distinct_pairs(cell, self.user[posts]) >> 32
         user_counts = np.diff(np.flatnonzero(run_starts(by_user)), append=len(by_user))
         series: dict[int, dict[int, tuple[int, int]]] = {row: {} for row in rows.tolist()}
         columns = (cells >> 32, (cells & 0xFFFFFFFF) + origin, post_counts, user_counts)
